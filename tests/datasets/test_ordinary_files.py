@@ -16,8 +16,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from clusterbook.datasets import open_table, read_table, write_labelled
-from clusterbook.datasets.files import formats
-from clusterbook.datasets.files.columns import ColumnReader
+from clusterbook.datasets.files import delimited, formats
 from clusterbook.datasets.files.text import decode
 
 HEADER = "shop,length,mass\n"
@@ -209,6 +208,17 @@ def test_a_late_code_keeps_only_its_own_column_text(
     assert table.iloc[-1, :3].tolist() == expected
 
 
+def test_section_numbers_do_not_settle_the_decimal_mark(opened):
+    table = opened("part;x\n" + "1.1;2,5\n1.10;3\n" * 150).table
+    assert table[:2].to_numpy().tolist() == [["1.1", 2.5], ["1.10", 3]]
+
+
+@pytest.mark.parametrize("rows", [3, 300])
+def test_a_decimal_comma_in_one_column_makes_thousands_in_another(opened, rows):
+    table = opened("sold,price\n" + "1.234,7\n" * rows + '12,"1.000,5"\n').table
+    assert table["sold"].tolist() == [1234] * rows + [12]
+
+
 def test_a_short_wide_file_keeps_its_codes_and_gaps(opened):
     rows = [[f"g{i}" for i in range(250)], ["1.5"] * 250, ["007", "NA", *["2"] * 248]]
     source = opened("\n".join(map(",".join, rows)))
@@ -272,6 +282,19 @@ def test_next_months_single_row_gets_the_types_of_the_first(opened):
         opened(row, like=like | {"version": 2})
 
 
+def test_a_column_of_numbers_stays_one_when_it_has_only_gaps(opened):
+    source = opened("a,b\nx,-\n", like=opened("a,b\nx,1\n").schema)
+    assert source.table["b"].dtype == float
+    assert source.notes == ["In 'b', read ['-'] as missing."]
+
+
+def test_amounts_of_every_shape_keep_their_sign_and_size(opened):
+    amounts = {"$1,234.50": 1234.5, "($9,876.05)": -9876.05, "-$0.25": -0.25}
+    amounts |= {"$-7": -7, "$2.5e-3": 0.0025, "12-": -12, "−$３.５": -3.5}
+    table = opened("a\tb\n" + "".join(f"{cell}\tx\n" for cell in amounts)).table
+    assert table["a"].tolist() == list(amounts.values())
+
+
 LATE_CELLS = [
     *("", "NA", "?", "7", "-0.5", "007", "+44", "1E2", "1e+02", "1.1", "1.10", "inf"),
     *(
@@ -317,7 +340,7 @@ def test_the_shortcut_for_long_files_changes_nothing(opened, late, sep, end, ear
         return table.to_csv(), table.dtypes.tolist(), list(source.rows), source.notes
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ColumnReader, "shortcut", lambda *_: ({}, "."))
+        patch.setattr(delimited, "_find_plain", lambda *_: None)
         careful = outcome()
     assert outcome() == careful
 

@@ -7,108 +7,108 @@ import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clusterbook.datasets.files.codes import is_named_as_code
+from clusterbook.datasets.files import numbers
 from clusterbook.datasets.files.formats import check_size
-from clusterbook.datasets.files.grid import SAMPLE_ROWS, Plain, text_column
-from clusterbook.datasets.files.numbers import is_number
+from clusterbook.datasets.files.grid import SAMPLE_ROWS, Rows, text_column
+from clusterbook.datasets.files.numbers import BARE, is_number
+from clusterbook.datasets.files.reading import Plain, Reading
 
 _SEPARATORS = ",;\t|"
+_QUOTE, _NEWLINE = b'"\n'
 
 
 class Delimited:
-    def __init__(self, text: str, sep: str | None) -> None:
+    def __init__(self, text: str, reading: Reading) -> None:
         if "\0" in text:
             raise ValueError("it is not text: it holds zero bytes.")
-        self._data = text.encode()
-        sample = list(islice(filter(str.strip, self._lines()), SAMPLE_ROWS))
-        self.sep = sep or _find_separator(sample)
+        self._data, self._reading = text.encode(), reading
+        sample = list(islice(filter(str.strip, self.lines()), SAMPLE_ROWS))
+        self.sep = reading.sep = reading.sep or _find_separator(sample)
 
-    def _lines(self) -> Iterator[str]:
+    def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self._data), "utf-8", newline="")
 
-    def _reader(self) -> Any:
-        return _split(self._lines(), self.sep, strict=True)
-
     def rows(self) -> Iterator[list[str]]:
-        number = 0
+        number = 1
         try:
-            for row in self._reader():
-                number += 1
+            for row in split(self.lines(), self.sep, strict=True):
                 yield row
+                number += 1
         except csv.Error as error:
             raise ValueError(
-                f"row {number + 1} has a quotation mark that is not closed at the end "
-                f"of its cell ({error}). Mend it, or pass sep= if {self.sep!r} is not "
-                "the separator."
+                f"row {number} has a quotation mark that is not closed at the end of "
+                f"its cell ({error}). Mend it, or pass sep= if {self.sep!r} is not the "
+                "separator."
             ) from error
 
-    def typed_rows(self) -> Iterator[list[str]]:
-        """As `rows`, but a cell that has no quotation marks keeps its first spaces."""
-        reader, lines, done = self._reader(), self._lines(), 0
-        for row in reader:
-            typed = list(islice(lines, reader.line_num - done))
-            done = reader.line_num
-            spaced = next(csv.reader(typed, delimiter=self.sep))
-            if self.sep != " " and len(spaced) == len(row):
-                row = [a if a.lstrip(" ") == b else b for a, b in zip(spaced, row)]
-            yield row
+    def body(self, after: int, names: list[str], top: Rows) -> pd.DataFrame:
+        """The filled rows below row `after`. `top` has the first of them."""
+        reading, sep, width = self._reading, self.sep, len(names)
+        # In a short file, letting pandas convert the numbers would save no time.
+        long = max(len(top), width) >= SAMPLE_ROWS
+        sample = [row for number, row in top.items() if number > after and long]
+        _find_plain(names, sample, reading)
+        # Until the decimal mark is known, one that no file has admits only integers.
+        no_commas = sep == "," and b'"' not in self._data and not reading.known
+        mark = reading.decimal or ("." if no_commas else "\1")
 
-    def body(
-        self, after: int, names: list[str], plain: Plain, mark: str
-    ) -> tuple[pd.DataFrame, pd.Series]:
-        """The filled rows below row `after`, and the lengths of the ragged ones."""
-        reader, sep, width = self._reader(), self.sep, len(names)
-        list(islice(reader, after))
-        start = len("".join(islice(self._lines(), reader.line_num)).encode())
+        list(islice(reader := split(self.lines(), sep), after))
+        start = len("".join(islice(self.lines(), reader.line_num)).encode())
         data = self._data[start:]
         if not re.search(rb"[^\r\n]\r?\n\Z", data[-3:]):
             data = data.rstrip(b"\r\n") + b"\n"
         lone_return = b"\r" in data and re.search(rb"\r[^\n]", data)
         usual = sep in _SEPARATORS and len(data) > 1 and not lone_return
         if usual and len(starts := _cell_starts(data, sep, width)):
-            cells = _parse(data, sep, starts, names, plain, mark)
-            cells.index += after + 1
+            cells = _parse(data, sep, starts, names, reading.plain, mark)
             # An empty row and a row of marks for a gap would look alike by now.
             if cells.notna().any(axis="columns").all():
-                return cells, pd.Series(dtype=int)
+                return cells.set_axis(cells.index + after + 1)
 
         # pandas pads a short row in silence, so `csv` measures and evens them first.
-        write = csv.writer(text := io.StringIO(), delimiter="\t").writerow
-        numbers, ragged = [], {}
+        write, kept = csv.writer(text := io.StringIO(), delimiter="\t").writerow, []
         for number, row in enumerate(islice(self.rows(), after, None), after + 1):
             if "".join(row).strip():
-                numbers.append(number)
-                check_size(len(numbers) * width, "cells")
+                kept.append(number)
+                check_size(len(kept) * width, "cells")
                 if len(row) < width or "".join(row[width:]).strip():
-                    ragged[number] = len(row)
+                    reading.ragged[number] = row
                 write((row + [""] * width)[:width])
         write([""] * width)  # pandas refuses a file of no rows.
-        data = text.getvalue().encode()
-        cells = _parse(data, "\t", _cell_starts(data, "\t", width), names, plain, mark)
-        return cells[:-1].set_axis(numbers), pd.Series(ragged, dtype=int)
+        starts = _cell_starts(data := text.getvalue().encode(), sep := "\t", width)
+        return _parse(data, sep, starts, names, reading.plain, mark)[:-1].set_axis(kept)
+
+
+def _find_plain(names: list[str], rows: list[list[str]], reading: Reading) -> None:
+    """Record the columns that begin with bare numbers, and their decimal mark."""
+    for i, (name, cells) in enumerate(zip(names, zip_longest(*rows, fillvalue=""))):
+        values = list(set(cells) - reading.gaps)
+        if values and not reading.stays_text(name) and all(map(BARE.fullmatch, values)):
+            reading.plain[i] = reading.gaps.intersection(cells) - {""}
+            telling = not reading.decimal and re.search("[.,]", "".join(values))
+            if telling and not numbers.find_code(name, values):
+                reading.settle_decimal(numbers.parse(values)[0])
 
 
 def _cell_starts(data: bytes, sep: str, width: int) -> np.ndarray:
     """Empty unless each line has `width` cells, and quotes only go round whole ones."""
     chars = np.frombuffer(data, np.uint8)
-    is_end = (chars == ord(sep)) | (chars == ord("\n"))
+    ends = np.flatnonzero((chars == ord(sep)) | (chars == _NEWLINE) | (chars == _QUOTE))
     if b'"' in data:
-        quote = chars == ord('"')
-        outside = ~(np.logical_xor.accumulate(quote) | quote)
-        is_end &= outside
-        bare = outside & ~is_end & (chars != ord("\r"))
-        if not is_end[-1] or (bare[:-1] & quote[1:] | quote[:-1] & bare[1:]).any():
+        quote = chars[ends] == _QUOTE
+        beside = chars[np.append(ends[quote][::2] - 1, ends[quote][1::2] + 1)]
+        if len(beside) % 2 or beside.tobytes().strip(f'{sep}"\r\n'.encode()):
             return np.empty(0)
-    check_size(width + int(np.count_nonzero(is_end)), "cells")
-    starts = np.flatnonzero(np.append(True, is_end))
-    lines = (sep * (width - 1) + "\n").encode() * ((len(starts) - 1) // width)
-    return starts[:-1] if chars[starts[1:] - 1].tobytes() == lines else np.empty(0)
+        ends = ends[~(np.logical_xor.accumulate(quote) | quote)]
+    check_size(width + len(ends), "cells")
+    even = (sep * (width - 1) + "\n").encode() * (len(ends) // width)
+    return np.append(0, ends + 1)[:-1] if chars[ends].tobytes() == even else ends[:0]
 
 
 def _parse(
@@ -139,11 +139,11 @@ def _parse(
 
     def is_exact(i: int, values: np.ndarray) -> bool:
         """Whether pandas found numbers, and none can have been a code."""
-        kinds = "i" if is_named_as_code(names[i]) else "if"
+        kinds = "i" if numbers.is_named_as_code(names[i]) else "if"
         if values.dtype.kind not in kinds or not np.fmax.reduce(np.fabs(values)) < 1e15:
             return False
         at = starts[i::width][~np.isnan(values)]
-        first = chars[at := at + (chars[at] == ord('"'))]
+        first = chars[at := at + (chars[at] == _QUOTE)]
         after_zero = chars[at[first == ord("0")] + 1].tobytes()
         if first.min() <= ord("+") or re.search(rb"\d", after_zero):
             return False  # +44 or 007, or a space or tab that could hide either
@@ -160,7 +160,7 @@ def _parse(
     return pd.DataFrame(cells | texts, copy=False)
 
 
-def _split(lines: Any, sep: str, strict: bool = False) -> Any:
+def split(lines: Any, sep: str, strict: bool = False) -> Any:
     lines = map(str.strip, lines) if sep == " " else lines
     return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
 
@@ -171,14 +171,14 @@ def _find_separator(lines: list[str]) -> str:
     csv.Sniffer looks at regularity alone, so titles and decimal commas mislead it.
     """
     fits, unused = {}, ","
-    for sep in _SEPARATORS + " ":
+    for sep in filter((text := "".join(lines)).__contains__, _SEPARATORS + " "):
         try:
-            rows = list(_split(lines, sep))
+            rows = list(split(lines, sep))
         except csv.Error:
             continue
         lengths = Counter(len(row) for row in rows if len(row) > 1)
         common = lengths and 3 * lengths.total() >= len(rows)
-        if lengths and _is_punctuation(sep, "".join(lines), rows):
+        if lengths and _is_punctuation(sep, text, rows):
             unused = "\t"
         elif common and (sep != " " or _spaces_make_columns(rows)):
             fits[sep] = map(str.strip, chain(*rows)), max(lengths.values())
@@ -194,9 +194,9 @@ def _find_separator(lines: list[str]) -> str:
 
 def _is_punctuation(sep: str, text: str, rows: list[list[str]]) -> bool:
     """Whether it is missing from the header, and comes unevenly, before a space."""
-    split = [i for i, row in enumerate(rows) if len(row) > 1]
-    even = max(Counter(len(rows[i]) for i in split).values())
-    table = even >= max(0.8 * (split[-1] + 1 - split[0]), len(rows) / 2, 2)
+    cut = [i for i, row in enumerate(rows) if len(row) > 1]
+    even = max(Counter(len(rows[i]) for i in cut).values())
+    table = even >= max(0.8 * (cut[-1] + 1 - cut[0]), len(rows) / 2, 2)
     prose = sep in ",;" and 3 * text.count(f"{sep} ") > 2 * text.count(sep)
     return prose and len(rows[0]) == 1 and not table
 

@@ -11,16 +11,18 @@ import numpy as np
 import pandas as pd
 from python_calamine import CellError
 
-from clusterbook.datasets.files.numbers import StoredNumber
-
 #: A file's layout is judged from this many rows at each end.
 SAMPLE_ROWS = 200
+
+#: UTF-8 never uses this byte, so it can stand between cells.
+BREAK = b"\xff"
 
 #: Rows of text, keyed by the number that a spreadsheet shows beside each.
 Rows = dict[int, list[str]]
 
-#: The columns that pandas may convert to numbers, each with its marks for a gap.
-Plain = dict[int, list[str]]
+
+class StoredNumber(str):
+    """A cell that a workbook holds as a number, so its point is a decimal point."""
 
 
 def as_text(value: Any) -> str:
@@ -43,6 +45,22 @@ def text_column(values: np.ndarray) -> pd.Categorical:
         merged, distinct = pd.factorize(texts)
         codes = np.append(merged, -1)[codes]
     return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype=object))
+
+
+def by_shape(cells: list[str]) -> tuple[np.ndarray, list[str]]:
+    """Each cell's shape, numbered, and the first cell of each shape.
+
+    Cells of one shape differ only in their digits, other than a leading zero. A long
+    column of numbers, dates or codes has few shapes, and one cell speaks for each.
+    """
+    chars = np.frombuffer(BREAK.join(map(str.encode, cells)), np.uint8)
+    digit = chars - ord("0") < 10
+    masked = np.where(
+        digit & (np.append(False, digit[:-1]) | (chars > ord("0"))), ord("9"), chars
+    )
+    spelled = masked.tobytes().split(BREAK) if cells else []
+    shapes = pd.factorize(np.array(spelled, dtype=object))[0]
+    return shapes, [cells[i] for i in np.unique(shapes, return_index=True)[1]]
 
 
 def is_text(column: pd.Series) -> bool:

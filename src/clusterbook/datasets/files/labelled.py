@@ -5,15 +5,16 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from clusterbook.datasets.files.delimited import Delimited
+from clusterbook.datasets.files.delimited import Delimited, split
 from clusterbook.datasets.files.export import aligned, as_lists, save_new
 from clusterbook.datasets.files.grid import as_text
-from clusterbook.datasets.files.numbers import bare_pattern, is_number
+from clusterbook.datasets.files.numbers import BARE, is_number
 from clusterbook.datasets.files.source import Source
 from clusterbook.datasets.files.stored import Stored
 from clusterbook.datasets.files.xlsx.cells import DoesNotFit, Spelled
@@ -89,11 +90,23 @@ def _csv(source: Source, beside: dict[int, list[Any]]) -> bytes:
 
 def _original_rows(source: Source) -> list[list[Any]]:
     grid = source.grid
-    typed = grid.typed_rows() if isinstance(grid, Delimited) else grid.rows()
+    typed = _typed_rows(grid) if isinstance(grid, Delimited) else grid.rows()
     rows = [list(row) for row in typed]
     if source.header.shifted:
         rows[source.header.row - 1].insert(0, None)
     return rows
+
+
+def _typed_rows(grid: Delimited) -> Iterator[list[str]]:
+    """As `grid.rows`, but a cell that has no quotation marks keeps its first spaces."""
+    reader, lines, done = split(grid.lines(), grid.sep), grid.lines(), 0
+    for row in reader:
+        typed = list(islice(lines, reader.line_num - done))
+        done = reader.line_num
+        spaced = next(csv.reader(typed, delimiter=grid.sep))
+        if grid.sep != " " and len(spaced) == len(row):
+            row = [a if a.lstrip(" ") == b else b for a, b in zip(spaced, row)]
+        yield row
 
 
 def _joined(
@@ -111,13 +124,15 @@ def _joined(
 def _mark_numbers(source: Source, rows: list[list[Any]]) -> None:
     """Let measurements be summed in the copy, where each can look as it did."""
     decimal = source.schema["decimal"] or "."
-    bare = bare_pattern(decimal).fullmatch
+    other = "." if decimal == "," else ","
     data = [rows[number - 1] for number in source.rows.tolist()]
     for i, dtype in zip(source.positions, source.table.dtypes):
         if dtype.kind not in "if":
             continue
         cells: Iterable[str] = {row[i] for row in data if i < len(row)}
-        found = {cell: bare(cell.strip()) for cell in cells}
+        found = {
+            cell: other not in cell and BARE.fullmatch(cell.strip()) for cell in cells
+        }
         # A sum would skip the text in a column of both, so "$5" keeps all as text.
         if any(is_number(cell.strip()) for cell in cells if not found[cell]):
             continue

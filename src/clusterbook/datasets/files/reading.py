@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from clusterbook.datasets.files.grid import Rows, show, text_rows
@@ -16,10 +17,13 @@ GAPS = MISSING | {
     *("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "inf", "-inf", "Inf", "-Inf"),
 }
 
+#: The columns that pandas may convert to numbers, each with its marks for a gap.
+Plain = dict[int, set[str]]
+
 
 @dataclass
 class Reading:
-    """The arguments of `open_table`. The steps fill in `sep` and `decimal`."""
+    """The arguments of `open_table`, and what the steps find out about the file."""
 
     like: Schema
     sep: str | None = None
@@ -48,7 +52,21 @@ class Reading:
         self.missing = _as_set(self.missing).union(self.like.get("missing", []))
         self.gaps = GAPS.union(self.missing)
         self.known: dict[str, dict[str, Any]] = self.like.get("columns", {})
+        self.typed = False  # whether the format stores every number as one
+        self.plain: Plain = {}
+        self.skipped: dict[str, set[str]] = {}  # the marks of `plain`, by column name
+        self.ragged: Rows = {}  # those that are longer or shorter than the header
         self.notes: list[str] = []
+        self.units: dict[str, str] = {}
+        self.learned: dict[str, dict[str, Any]] = {}  # for the schema
+
+    def settle_decimal(self, values: dict[str, np.ndarray]) -> None:
+        """The first column that can be read with only one mark shows the file's."""
+        marks = [mark for mark in values if not np.isnan(values[mark]).any()]
+        self.decimal = self.decimal or (marks[0] if len(marks) == 1 else None)
+
+    def keep_text(self, name: str, why: str) -> None:
+        self.notes.append(f"{name!r} stays text: {why}.")
 
     def earlier(self, name: str, key: str) -> Any:
         return self.known.get(name, {}).get(key)

@@ -16,9 +16,9 @@ def schema_of(table: pd.DataFrame) -> Schema:
 
 
 def _describe(column: pd.Series) -> dict[str, Any]:
-    if not (column.head(1).count() or column.count()):  # Counting text is slow.
+    if all(map(pd.isna, column.array)):
         return {"type": "empty"}
-    if column.dtype.name in ("object", "category"):
+    if column.dtype.kind == "O" and not isinstance(column.dtype, pd.StringDtype):
         column = column.astype(object).dropna()
     kind = pd.api.types.infer_dtype(column)
     if kind in ("integer", "floating", "mixed-integer-float", "decimal"):

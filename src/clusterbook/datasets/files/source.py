@@ -11,11 +11,15 @@ from typing import Any
 import pandas as pd
 
 from clusterbook.datasets.files import formats
-from clusterbook.datasets.files.body import data_rows
-from clusterbook.datasets.files.columns import ColumnReader
+from clusterbook.datasets.files.columns import read_columns
 from clusterbook.datasets.files.delimited import Delimited
-from clusterbook.datasets.files.grid import SAMPLE_ROWS, Plain, as_text
-from clusterbook.datasets.files.header import Header, find_header, name_columns
+from clusterbook.datasets.files.grid import SAMPLE_ROWS, as_text
+from clusterbook.datasets.files.layout import (
+    Header,
+    data_rows,
+    find_header,
+    name_columns,
+)
 from clusterbook.datasets.files.reading import GAPS, Reading
 from clusterbook.datasets.files.schema import VERSION, Schema, schema_of
 from clusterbook.datasets.files.stored import Stored, read_parquet, read_sheet
@@ -26,6 +30,7 @@ from clusterbook.datasets.files.xlsx.cells import MAX_COLUMNS, MAX_ROWS
 #: A labelled copy of more cells than this is slow to write, and slow to open.
 MAX_COPIED_CELLS = 2_000_000
 
+_FEWEST_ROWS = 30  # to judge the layout of a very wide table by
 _log = logging.getLogger(__name__)
 
 
@@ -160,33 +165,22 @@ def open_table(
 
 def _open(file: Path, reading: Reading) -> Source:
     grid = _grid(formats.read_bytes(file), reading)
-    reading.sep = grid.sep if isinstance(grid, Delimited) else None
     rows = enumerate((list(map(as_text, row)) for row in grid.rows()), 1)
     filled = ((number, row) for number, row in rows if any(row))
-    top = dict(islice(filled, (reading.header_row or 0) + SAMPLE_ROWS))
-    if not top:
+    if not (top := dict(islice(filled, (reading.header_row or 0) + _FEWEST_ROWS))):
         raise ValueError("it is empty.")
-    parquet = isinstance(grid, Stored) and grid.sheet is None
-    header = Header(1, 1, top[1], [], False) if parquet else find_header(top, reading)
-
-    reader = ColumnReader(reading, text_is_text=parquet)
-    plain: Plain = {}
-    if isinstance(grid, Delimited):
-        names, decimal = name_columns(header.cells, reading.known, []), "."
-        if max(len(top), len(names)) >= SAMPLE_ROWS:
-            sample = [row for number, row in top.items() if number > header.end]
-            plain, decimal = reader.shortcut(names, sample)
-        cells, ragged = grid.body(header.end, names, plain, decimal)
-    else:
-        cells, ragged = grid.body(header.end), pd.Series(dtype=int)
-    cells = drop_totals(data_rows(cells, ragged, header, reading), reading)
+    if len(top[max(top)]) < SAMPLE_ROWS:
+        top.update(islice(filled, SAMPLE_ROWS - _FEWEST_ROWS))
+    header = Header(1, 1, top[1]) if reading.typed else find_header(top, reading)
+    cells = grid.body(header.end, name_columns(header.cells, reading.known, []), top)
+    cells = drop_totals(data_rows(cells, header, reading), reading)
 
     kept = [i for i, name in enumerate(header.cells) if name or cells[i].notna().any()]
     names = name_columns([header.cells[i] for i in kept], reading.known, reading.notes)
     if unknown := sorted(set(reading.text) - set(names)):
         raise ValueError(f"text= names {unknown}, but it has {names}.")
-    skipped = [plain.get(i, []) for i in kept]
-    table = reader.read(cells[kept].set_axis(names, axis="columns"), skipped)
+    reading.skipped = {n: reading.plain.get(i, set()) for i, n in zip(kept, names)}
+    table = read_columns(cells[kept].set_axis(names, axis="columns"), reading)
     table.attrs["notes"] = notes = reading.notes
 
     schema: Schema = schema_of(table) | {
@@ -196,10 +190,10 @@ def _open(file: Path, reading: Reading) -> Source:
         "sheet": reading.sheet,
         "encoding": None if is_unicode(reading.encoding or "utf") else reading.encoding,
     }
-    for name, learned in reader.learned.items():
+    for name, learned in reading.learned.items():
         schema["columns"][name] |= learned
     stated = dict(enumerate(header.units))
-    units = reader.units | {
+    units = reading.units | {
         name: stated[i].strip("()[]")
         for i, name in zip(kept, names)
         if stated.get(i, "") not in GAPS and table[name].dtype.kind in "if"
@@ -209,10 +203,10 @@ def _open(file: Path, reading: Reading) -> Source:
 
 
 def _grid(data: bytes, reading: Reading) -> Delimited | Stored:
-    if data.startswith(formats.WORKBOOKS):
-        return read_sheet(data, reading)
-    if data.startswith(formats.PARQUET) and b"\0" in data:
-        return read_parquet(data)
+    reading.typed = data.startswith(formats.PARQUET) and b"\0" in data
+    if reading.typed or data.startswith(formats.WORKBOOKS):
+        reading.sep = None
+        return read_parquet(data) if reading.typed else read_sheet(data, reading)
     usual = reading.like.get("encoding")
     text = decode(data, reading.encoding, usual, reading.notes.append)
-    return Delimited(text, reading.sep)
+    return Delimited(text, reading)

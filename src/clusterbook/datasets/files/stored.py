@@ -32,7 +32,7 @@ class Stored:
     def rows(self) -> np.ndarray:
         return self.values
 
-    def body(self, after: int) -> pd.DataFrame:
+    def body(self, after: int, *_: object) -> pd.DataFrame:
         """The filled rows below row `after`."""
         columns = dict(enumerate(map(_column, self.values[after:].T)))
         cells = pd.DataFrame(columns, range(after + 1, len(self.values) + 1))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from clusterbook.datasets.files.grid import SAMPLE_ROWS, is_text, show, text_rows
-from clusterbook.datasets.files.numbers import is_number, parse_all
+from clusterbook.datasets.files.numbers import is_number, parse
 from clusterbook.datasets.files.reading import Reading
 
 _STEMS = ("tota", "sum", "average", "mean", "gesamt", "somme", "合計")
@@ -93,29 +93,27 @@ def _sums(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each of `rows`, how many numbers sum up other rows, and how many it has."""
     at = cells.index.get_indexer(rows)
-    size, zero = len(cells), np.zeros_like(at)
-    spans = [(np.append(0, at[:-1]), at), (at, np.append(at[1:], size))]
-    spans += [(zero, zero + size)]
-    agree, present = np.zeros((len(spans), len(at))), np.zeros(len(at))
-    for _, column in cells.items():
-        values = _rough_numbers(column)
+    agree, present = np.zeros((3, len(at))), np.zeros(len(at))
+    for values in (_rough_numbers(column) for _, column in cells.items()):
         stated = values[at]
         values[at] = np.nan
-        sums = np.append(0, np.nancumsum(values))
-        counts = np.append(0, np.cumsum(~np.isnan(values)))
-        usable = ~np.isnan(stated) & (stated != 0)
-        present += usable
+        total, count = _spans(np.nan_to_num(values), at), _spans(~np.isnan(values), at)
+        # Each number may have been rounded after the sum was taken.
         step = max(_last_place(values), _last_place(stated))
-        for i, (start, stop) in enumerate(spans):
-            total, count = sums[stop] - sums[start], counts[stop] - counts[start]
-            # Each number may have been rounded after the sum was taken.
-            slack = np.minimum(step * np.sqrt(count), 0.002 * np.abs(total))
-            is_sum = np.abs(stated - total) <= slack + 1e-9 * np.abs(total)
-            mean = total / np.maximum(count, 1)
-            is_mean = np.abs(stated - mean) <= np.minimum(step / 2, 0.02 * np.abs(mean))
-            is_mean |= np.isclose(stated, mean)
-            agree[i] += usable & (count > 1) & (is_sum | (may_be_mean & is_mean))
+        slack = np.minimum(step * np.sqrt(count), 0.002 * np.abs(total))
+        is_sum = np.abs(stated - total) <= slack + 1e-9 * np.abs(total)
+        mean = total / np.maximum(count, 1)
+        is_mean = np.abs(stated - mean) <= np.minimum(step / 2, 0.02 * np.abs(mean))
+        is_mean |= np.isclose(stated, mean)
+        present += (usable := np.abs(stated) > 0)
+        agree += usable & (count > 1) & (is_sum | (may_be_mean & is_mean))
     return agree.max(axis=0), present
+
+
+def _spans(values: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """For each of `at`: the sums up to the one before, down to the next, and of all."""
+    blocks = np.add.reduceat(values, np.append(0, at), dtype=float)
+    return np.array([blocks[:-1], blocks[1:], np.full(len(at), blocks.sum())])
 
 
 def _last_place(values: np.ndarray) -> float:
@@ -128,7 +126,7 @@ def _rough_numbers(column: pd.Series) -> np.ndarray:
     """Before a column's type is known: NaN for whatever is not a number."""
     if not is_text(column):
         return column.to_numpy(float, copy=True)
-    if not any(map(is_number, column.cat.categories[:SAMPLE_ROWS])):
+    if not any(map(is_number, (cells := column.cat.categories.tolist())[:SAMPLE_ROWS])):
         return np.full(len(column), np.nan)
-    values = parse_all(column.cat.categories.tolist())[[".", ","]]
-    return np.append(values[values.count().idxmax()], np.nan)[column.cat.codes]
+    values = min(parse(cells)[0].values(), key=lambda read: np.isnan(read).sum())
+    return np.append(values, np.nan)[column.cat.codes]
