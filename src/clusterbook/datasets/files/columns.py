@@ -1,7 +1,7 @@
 """Decide what each column holds: numbers, dates, truth values or text."""
 
 import re
-from itertools import compress, filterfalse
+from itertools import compress, filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -60,12 +60,13 @@ def _values(column: pd.Series, parsed: Parsed | None, reading: Reading) -> Any:
 
 def _find_numbers(column: pd.Series, reading: Reading) -> Parsed | None:
     name, distinct = column.name, column.cat.categories.tolist()
-    cells = list(filterfalse(reading.gaps.__contains__, distinct))
-    likely = any(map(numbers.is_number, cells[:SAMPLE_ROWS]))
-    likely = likely and (not reading.typed or type(cells[0]) is StoredNumber)
+    first = list(islice(filterfalse(reading.gaps.__contains__, distinct), SAMPLE_ROWS))
+    likely = any(map(numbers.is_number, first))
+    likely = likely and (not reading.typed or type(first[0]) is StoredNumber)
     required = reading.earlier(name, "type") == "number"
     if reading.stays_text(name) or not (required or likely):
         return None
+    cells = list(filterfalse(reading.gaps.__contains__, distinct))
     if not required and (code := numbers.find_code(name, cells)):
         reading.keep_text(name, f"{code} is taken for a code")
         return None

@@ -101,8 +101,8 @@ def _cell_starts(data: bytes, sep: str, width: int) -> np.ndarray:
     chars = np.frombuffer(data, np.uint8)
     ends = np.flatnonzero((chars == ord(sep)) | (chars == _NEWLINE) | (chars == _QUOTE))
     if b'"' in data:
-        quote = chars[ends] == _QUOTE
-        beside = chars[np.append(ends[quote][::2] - 1, ends[quote][1::2] + 1)]
+        at = ends[quote := chars[ends] == _QUOTE]
+        beside = np.append(chars[at[::2] - 1], chars[at[1::2] + 1])
         if len(beside) % 2 or beside.tobytes().strip(f'{sep}"\r\n'.encode()):
             return np.empty(0)
         ends = ends[~(np.logical_xor.accumulate(quote) | quote)]

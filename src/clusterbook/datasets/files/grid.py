@@ -47,20 +47,17 @@ def text_column(values: np.ndarray) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index(distinct, dtype=object))
 
 
-def by_shape(cells: list[str]) -> tuple[np.ndarray, list[str]]:
-    """Each cell's shape, numbered, and the first cell of each shape.
-
-    Cells of one shape differ only in their digits, other than a leading zero. A long
-    column of numbers, dates or codes has few shapes, and one cell speaks for each.
-    """
+def shapes_of(cells: list[str]) -> list[bytes]:
+    """The cells with every digit made 9, other than a leading zero."""
     chars = np.frombuffer(BREAK.join(map(str.encode, cells)), np.uint8)
     digit = chars - ord("0") < 10
-    masked = np.where(
-        digit & (np.append(False, digit[:-1]) | (chars > ord("0"))), ord("9"), chars
-    )
-    spelled = masked.tobytes().split(BREAK) if cells else []
-    shapes = pd.factorize(np.array(spelled, dtype=object))[0]
-    return shapes, [cells[i] for i in np.unique(shapes, return_index=True)[1]]
+    digit &= np.append(False, digit[:-1]) | (chars > ord("0"))
+    return (chars + digit * (ord("9") - chars)).tobytes().split(BREAK)
+
+
+def one_of_each_shape(cells: list[str]) -> list[str]:
+    """A long column of numbers, dates or codes has few, and they speak for the rest."""
+    return list(dict(zip(shapes_of(cells), cells)).values())
 
 
 def is_text(column: pd.Series) -> bool:

@@ -5,7 +5,8 @@ from itertools import compress
 
 import numpy as np
 
-from clusterbook.datasets.files.grid import BREAK, StoredNumber, by_shape
+from clusterbook.datasets.files import grid
+from clusterbook.datasets.files.grid import BREAK, StoredNumber
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -32,23 +33,23 @@ _CODE_NAME = re.compile(r"(?<!of )\b(?:code|id|ref|sku|version|icd ?\d*)$")
 
 def parse(cells: list[str]) -> tuple[dict[str, np.ndarray], set[str]]:
     """The values under each decimal mark, NaN where it fails, and the $ or % signs."""
-    shapes, examples = by_shape(cells)
-    split = list(map(_split_unit, examples))
-    wide = any(cell != cell.translate(_TO_ASCII) for cell in examples)
+    examples = dict(zip(shapes := grid.shapes_of(cells), cells))
+    split = {shape: _split_unit(cell) for shape, cell in examples.items()}
+    wide = any(cell != cell.translate(_TO_ASCII) for cell in examples.values())
     typed = [cell.translate(_TO_ASCII) for cell in cells] if wide else cells
     data = BREAK.join(map(str.encode, typed))
     stored = np.array([type(cell) is StoredNumber for cell in cells], bool)
-    values = {}
-    for mark, pattern in _PATTERNS.items():
-        matches = (pattern.fullmatch(unitless) for unitless, _ in split)
-        signs = [(-1.0 if match["minus"] else 1.0) if match else 0 for match in matches]
-        fits = (sign := np.array(signs)[shapes]) != 0
-        others = bytes(set(range(256)) - set(f"0123456789eE-{mark}".encode() + BREAK))
-        sizes = data.translate(None, others).replace(b",", b".").split(BREAK)
-        values[mark] = read = np.full(len(cells), np.nan)
-        read[fits] = sign[fits] * [float(s.strip(b"-")) for s in compress(sizes, fits)]
+    values = {mark: np.full(len(cells), np.nan) for mark in _PATTERNS}
+    for mark, read in values.items():
+        found = {shape: _PATTERNS[mark].fullmatch(split[shape][0]) for shape in split}
+        if signs := {shape: -1 if m["minus"] else 1 for shape, m in found.items() if m}:
+            fits = (sign := np.array([signs.get(shape, 0) for shape in shapes])) != 0
+            others = set(range(256)) - set(f"0123456789eE-{mark}".encode() + BREAK)
+            sizes = data.translate(None, bytes(others)).replace(b",", b".").split(BREAK)
+            read[fits] = [float(size.strip(b"-")) for size in compress(sizes, fits)]
+            read *= sign
         read[stored] = list(map(float, compress(cells, stored)))
-    return values, {unit for _, unit in split}
+    return values, {unit for _, unit in split.values()}
 
 
 def is_number(cell: str) -> bool:
@@ -72,7 +73,7 @@ def is_named_as_code(name: str, whole: bool = False) -> bool:
 
 def find_code(name: str, distinct: list[str]) -> str | None:
     """A cell that shows these numbers to be codes, if they are."""
-    cells, words = by_shape(distinct)[1], _words(name)
+    cells, words = grid.one_of_each_shape(distinct), _words(name)
     if code := next(filter(_PADDED_OR_LONG.fullmatch, cells), None):
         return code
     if all(map(_WHOLE.fullmatch, cells)):
