@@ -111,6 +111,11 @@ def test_row_names_as_r_writes_them(opened, sep):
     assert_frame_equal(table, SHOPS.rename(columns={"shop": "column_1"}))
 
 
+def test_a_short_row_is_not_taken_for_the_header_above_row_names(opened):
+    with pytest.raises(ValueError, match="row 3.*2 cells, not 3"):
+        opened(HEADER + ROWS[0] + "see,below\n" + "".join(ROWS[1:]))
+
+
 def test_unquoted_decimal_commas_are_not_taken_for_row_names(opened):
     with pytest.raises(ValueError, match="row 2"):
         opened("shop,length\n1,1,5\n2,2,25\n3,4,5\n4,8,5\n")

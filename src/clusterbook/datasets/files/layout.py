@@ -143,15 +143,16 @@ def _row_with(names: Collection[str], rows: Rows) -> int | None:
 def _row_above_row_names(rows: Rows, chosen: int | None, sep: str | None) -> int | None:
     """The header, if each later row has one cell more, and starts with a name."""
     width = len(rows[max(rows)])
-    last_odd = max((n for n in rows if len(rows[n]) != width), default=min(rows))
-    header, later = rows[last_odd], [rows[n] for n in rows if n > last_odd]
-    if len(header) != width - 1 or not 3 <= len(later) == len({r[0] for r in later}):
+    shorter = takewhile(lambda n: len(rows[n]) != width, rows)
+    header = rows[number := chosen or max(shorter, default=min(rows))]
+    later = [rows[n] for n in rows if n > number]
+    names = {row[0] for row in later if len(row) == len(header) + 1}
+    if not 3 <= len(later) == len(names) or not any(row[-1] for row in later):
         return None
     likely = len(header) > 1 and all(header) and any(map(is_number, later[0]))
     # A decimal comma with no quotation marks also adds a cell, and it leaves no point.
     split = sep == "," and not any("." in c and is_number(c) for c in chain(*later))
-    fits = (last_odd == chosen if chosen else likely) and any(r[-1] for r in later)
-    return last_odd if fits and not split else None
+    return number if (chosen or likely) and not split else None
 
 
 def _first_to_span(rows: Rows) -> int:
