@@ -61,14 +61,15 @@ def _values(column: pd.Series, parsed: Parsed | None, reading: Reading) -> Any:
 def _find_numbers(column: pd.Series, reading: Reading) -> Parsed | None:
     name, distinct = column.name, column.cat.categories.tolist()
     first = list(islice(filterfalse(reading.gaps.__contains__, distinct), SAMPLE_ROWS))
-    likely = any(map(numbers.is_number, first))
-    likely = likely and (not reading.typed or type(first[0]) is StoredNumber)
+    count = sum(map(numbers.is_number, first))
+    likely = count and (not reading.typed or type(first[0]) is StoredNumber)
     required = reading.earlier(name, "type") == "number"
     if reading.stays_text(name) or not (required or likely):
         return None
     cells = list(filterfalse(reading.gaps.__contains__, distinct))
     if not required and (code := numbers.find_code(name, cells)):
-        reading.keep_text(name, f"{code} is taken for a code")
+        if 2 * count >= len(first):  # A film called 007 needs no note.
+            reading.keep_text(name, f"{code} is taken for a code")
         return None
     values, units = numbers.parse(cells)
     if words := list(compress(cells, np.isnan(values["."]) & np.isnan(values[","]))):
