@@ -6,6 +6,7 @@ Scores scikit-learn's labelled tables and, if CLUSTERBOOK_REFERENCE_DATA is set,
 sets in its folder `labelled`; or else the files named. A file's columns of labels have
 names that begin with "label", with -1 for noise, and a shape set's name begins with
 "shape". Each score is the adjusted Rand index, the best over the columns of labels.
+The peers get the prepared rows, and k-means is run on plain z-scores as well.
 The ceiling is the best of all the clusterings that `explore` tries, on its sample.
 """
 
@@ -22,6 +23,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_score
 from sklearn.mixture import GaussianMixture
+from sklearn.preprocessing import scale
 
 from clusterbook.analysis import explore
 from clusterbook.analysis.choosing.merit import search
@@ -71,15 +73,30 @@ def measure(table):
     analysis = explore(table)
     seconds = time.process_time() - start
     X = prepare_table(table).X
+    plain = scale(pd.get_dummies(table.loc[X.index]).astype(float))
     return {
         "first": best_score(analysis.labels),
         "best of three": max(map(best_score, analysis.candidates)),
         "k-means": best_score(pd.Series(k_means_by_silhouette(X), X.index)),
+        "on z-scores": best_score(pd.Series(k_means_by_silhouette(plain), X.index)),
         "mixture": best_score(pd.Series(mixture_by_bic(X), X.index)),
         "ceiling": max(map(best_score, all_tried(X))),
         "k": analysis.labels.nunique(),
         "CPU s": seconds,
     }
+
+
+def lead(differences):
+    """Wins, ties within 0.02 and losses; and the mean, with its standard error."""
+    return pd.Series(
+        {
+            "wins": (differences > 0.02).sum(),
+            "ties": (differences.abs() <= 0.02).sum(),
+            "losses": (differences < -0.02).sum(),
+            "lead": differences.mean(),
+            "error": differences.sem(),
+        }
+    )
 
 
 if __name__ == "__main__":
@@ -92,3 +109,6 @@ if __name__ == "__main__":
         # The mix of the reference sets.
         means.loc["20 to 7"] = np.average(means, axis=0, weights=[20, 7])
     print(results.round(2).to_string(), means.round(3).to_string(), sep="\n\n")
+    tables = results[np.equal(kinds, "tables")]
+    leads = tables[["k-means", "on z-scores"]].rsub(tables["first"], axis=0).apply(lead)
+    print("\nThe first choice against k-means, on tables:", leads.round(3), sep="\n")

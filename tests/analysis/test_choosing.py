@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.datasets import load_wine, make_circles
+from sklearn.datasets import load_iris, load_wine, make_circles
 from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.preprocessing import scale
 
@@ -18,6 +18,7 @@ from clusterbook.analysis.choosing import (
     shortlisting,
 )
 from clusterbook.analysis.choosing.agreement import rand_indices
+from clusterbook.analysis.choosing.alternatives import tightness
 from clusterbook.analysis.choosing.borders import valley_height
 from clusterbook.analysis.choosing.ties import spread_ties
 
@@ -47,6 +48,34 @@ def test_rings_are_not_cut_into_slices():
 def test_the_three_wines_are_found():
     X, truth = load_wine(return_X_y=True)
     assert ari(truth, labels_of(scale(X))[0]) > 0.75
+
+
+def test_the_three_irises_are_offered():
+    X, truth = load_iris(return_X_y=True)
+    assert max(ari(truth, labels) for labels in labels_of(scale(X))) > 0.85
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_groups_that_differ_in_build_and_not_in_size_are_offered(seed):
+    rng = np.random.default_rng(seed)
+    truth = np.arange(160) % 2
+    build = np.outer(truth, [1, -1, 0, 0, 0]) + rng.normal(0, 0.25, (160, 5))
+    X = rng.normal(0, 6, (160, 1)) + build
+    assert max(ari(truth, labels) for labels in labels_of(X)) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_tightness_is_over_1_for_a_gap_and_under_1_for_a_cut(seed):
+    rng = np.random.default_rng(seed)
+    bell = rng.normal(size=(600, 3)) * [4, 1, 1]
+    parted = bell + np.outer(np.arange(600) % 2, [0, 8, 0])
+    for X, labels, is_gap in [
+        (bell, bell[:, 0] > 0, False),
+        (bell, bell[:, 1] > 0, False),
+        (parted, np.arange(600) % 2, True),
+    ]:
+        sample = sampling.take_sample(X, rng)
+        assert (tightness(sample, labels[sample.positions] * 1) > 1) == is_gap
 
 
 def test_groups_within_groups_get_a_coarse_and_a_fine_answer():

@@ -1,9 +1,10 @@
 """Choose a method and a number of clusters without labels.
 
 The steps, a module each: take a sample (``sampling``, ``ties``), cluster it in many
-ways (``methods``, ``pieces``), measure each result (``borders``, ``agreement``), score
-it (``merit``) and keep three (``shortlisting``). ``labellers`` carries a result from
-the sample to every row, and to new ones.
+ways (``methods``, ``mixtures``, ``pieces``), measure each result (``borders``,
+``agreement``), score it (``merit``) and keep three (``alternatives``,
+``shortlisting``). ``labellers`` carries a result from the sample to every row, and to
+new ones.
 """
 
 from .labellers import Labeller

@@ -25,14 +25,14 @@ from scipy.stats import entropy
 
 from .agreement import rand_indices
 from .borders import Borders
-from .methods import Clustering, try_methods, try_quick_methods
+from .clustering import Clustering
+from .methods import try_methods, try_quick_methods
 from .sampling import Sample
 
 CLEAR_BORDER = 0.7**2
-PLAIN_BORDER = 0.4
 CUT_BORDER = 0.7
 USUAL_K = 20  # every method is tried up to here
-LARGEST_K = 50  # and the quick ones up to here, if borders are still plain
+LARGEST_K = 50  # and the quick ones up to here, if borders are still clear
 NEAR_EDGE = 0.85  # the vote pulls the best k a little short of the range's end
 SMALLEST_MEAN_SIZE = 5
 SMALLEST_SIZE = 3  # in all but a tiny table, one or two rows are only outliers
@@ -72,7 +72,7 @@ def search(sample: Sample, k: int | None, seed: int) -> list[Scored]:
     further = min(LARGEST_K, n // SMALLEST_MEAN_SIZE, distinct)
     found = try_methods(sample, range(2, top + 1), seed)
     finest = [c for c in found if c.k >= top]
-    if further > top and any(borders.height(c.labels) < PLAIN_BORDER for c in finest):
+    if further > top and any(borders.height(c.labels) < CLEAR_BORDER for c in finest):
         found += try_quick_methods(sample, range(top + 1, further + 1), seed)
         top = further
     found = [c for c in found if c.k <= top]
@@ -108,7 +108,7 @@ def score(
     offered |= not offered.any()
     compact = np.array([c.method == "k-means" for c in found])
     only_cuts = heights[offered].min() > CUT_BORDER and compact.any()
-    votes = votes_by(merits.where(compact | (not only_cuts), -np.inf))
+    votes = softmax(np.where(compact | (not only_cuts), SHARPNESS * merits, -np.inf))
     scored = [
         Scored(clustering, dict(measures), merit, support, clustering.k >= edge)
         for clustering, (_, measures), merit, support in zip(
@@ -117,11 +117,6 @@ def score(
     ]
     # Rounded, so that of methods with one result the first and simplest is named.
     return sorted(compress(scored, offered), key=lambda each: -round(each.support, 9))
-
-
-def votes_by(merits: pd.Series) -> np.ndarray:
-    """Shares that add up to 1."""
-    return softmax(SHARPNESS * merits.to_numpy())
 
 
 def cohesion(sample: Sample, labels: np.ndarray) -> float:

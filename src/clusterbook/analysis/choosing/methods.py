@@ -2,56 +2,32 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster
 from scipy.linalg import eigh
 from sklearn.cluster import HDBSCAN, KMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import normalize
 
 from clusterbook.algorithms.chameleon import Chameleon
 
-from .labellers import Centres, Components
+from . import mixtures
+from .clustering import Clustering
+from .labellers import Centres
 from .pieces import rejoin_pieces
 from .sampling import Sample
-
-# A mixture is tried while k times the square of the columns stays below this.
-MIXTURE_SIZE = 2000
-MOST_CROSSING = 5  # components of a mixture that isn't begun from k-means
-
-
-@dataclass(frozen=True, eq=False)
-class Clustering:
-    """The sample's labels, 0 to k - 1, with the method's own rule if it has one.
-
-    If there is a ``stretch``, the method saw the points multiplied by it.
-    """
-
-    method: str
-    labels: np.ndarray
-    rule: Centres | Components | None = None
-    stretch: np.ndarray | None = None
-
-    @property
-    def k(self) -> int:
-        return int(self.labels.max()) + 1
-
-    @classmethod
-    def one_group(cls, sample: Sample) -> "Clustering":
-        rule = Centres(sample.points.mean(axis=0, keepdims=True))
-        return cls("one group", rule.assign(sample.points), rule)
 
 
 def try_methods(sample: Sample, ks: Sequence[int], seed: int) -> list[Clustering]:
     """Every method at every k. HDBSCAN finds its own k, which may be another."""
     found = try_k_means(sample, ks, seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        found += [mixture for start in found for mixture in _mixtures(sample, start)]
+        found += [m for start in found for m in mixtures.from_k_means(sample, start)]
         found += [_from_labels("Ward", sample, _ward(sample, k)) for k in ks]
-        found += _crossing_mixtures(sample, ks, seed)
+        found += mixtures.crossing(sample, ks, seed)
+        found += mixtures.side_by_side(sample, ks, seed)
         found += _spectral(sample, ks, seed)
         found += _stretched_spectral(sample, ks, seed)
         found += _hdbscan(sample)
@@ -72,8 +48,7 @@ def try_k_means(sample: Sample, ks: Sequence[int], seed: int) -> list[Clustering
         models = [KMeans(k, n_init=1, random_state=seed)]
         ward = _ward(sample, k)
         if ward.max() + 1 == k:  # tied merges can make the cut skip this k
-            centres = [sample.points[ward == c].mean(axis=0) for c in range(k)]
-            models.append(KMeans(k, init=np.array(centres), n_init=1))
+            models.append(KMeans(k, init=sample.centres(ward), n_init=1))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             best = min((m.fit(sample.points) for m in models), key=lambda m: m.inertia_)
         rule = Centres(best.cluster_centers_)
@@ -83,63 +58,6 @@ def try_k_means(sample: Sample, ks: Sequence[int], seed: int) -> list[Clustering
 
 def _ward(sample: Sample, k: int) -> np.ndarray:
     return fcluster(sample.ward_tree, k, "maxclust") - 1
-
-
-def _mixtures(sample: Sample, start: Clustering) -> Iterator[Clustering]:
-    """Gaussian mixtures begun from k-means: with one shared shape, and a shape each."""
-    (n, d), k = sample.points.shape, start.k
-    means = np.array([sample.points[start.labels == c].mean(axis=0) for c in range(k)])
-    floor = _thinnest(sample)
-    precision = np.eye(d) / ((sample.spread - means[start.labels]).var() + floor)
-    for shapes, name, worth_trying in [
-        ("tied", "Gaussian mixture (one shape)", k <= 12),
-        ("full", "Gaussian mixture", k * d**2 <= MIXTURE_SIZE),
-    ]:
-        if not worth_trying:
-            continue
-        model = GaussianMixture(
-            k,
-            covariance_type=shapes,
-            reg_covar=floor,
-            max_iter=20,
-            weights_init=np.bincount(start.labels) / n,
-            means_init=means,
-            precisions_init=precision if shapes == "tied" else [precision] * k,
-            init_params="random_from_data",  # the cheapest; the three above replace it
-            random_state=0,
-        )
-        yield _from_mixture(name, sample, model)
-
-
-def _crossing_mixtures(
-    sample: Sample, ks: Sequence[int], seed: int
-) -> Iterator[Clustering]:
-    """Mixtures begun from single rows, which can cross or lie one inside another."""
-    for k in ks:
-        if k <= MOST_CROSSING and k * sample.points.shape[1] ** 2 <= MIXTURE_SIZE:
-            model = GaussianMixture(
-                k,
-                reg_covar=_thinnest(sample) / 4,
-                max_iter=60,
-                tol=1e-4,
-                n_init=2,
-                init_params="k-means++",
-                random_state=seed,
-            )
-            yield _from_mixture("Gaussian mixture", sample, model)
-
-
-def _thinnest(sample: Sample) -> float:
-    """A component's least variance: that of the usual gap between neighbouring rows."""
-    gap = float(np.median(sample.neighbours[1][:, 0]))
-    return gap**2 / sample.points.shape[1] + 1e-6
-
-
-def _from_mixture(method: str, sample: Sample, model: GaussianMixture) -> Clustering:
-    k, d = model.fit(sample.spread).means_.shape
-    whiteners = np.broadcast_to(model.precisions_cholesky_, (k, d, d))
-    rule = Components(model.weights_, model.means_, whiteners.copy())
-    return Clustering(method, rule.assign(sample.points), rule)
 
 
 def _spectral(sample: Sample, ks: Sequence[int], seed: int) -> Iterator[Clustering]:

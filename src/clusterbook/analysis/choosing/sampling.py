@@ -65,6 +65,11 @@ class Sample:
     def ward_tree(self) -> np.ndarray:
         return linkage(self.points, "ward")
 
+    def centres(self, labels: np.ndarray) -> np.ndarray:
+        """The mean point of each cluster."""
+        clusters = range(labels.max() + 1)
+        return np.array([self.points[labels == c].mean(axis=0) for c in clusters])
+
     def stretched(self, stretch: np.ndarray) -> "Sample":
         """The same rows, multiplied by a square matrix."""
         points = np.einsum("ij,jk->ik", self.points, stretch)

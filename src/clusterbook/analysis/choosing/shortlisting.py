@@ -4,17 +4,14 @@ from dataclasses import dataclass
 from numbers import Integral
 
 import numpy as np
-import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from .agreement import rand_indices
+from .alternatives import ALIKE, OPEN_BORDER, best_three
+from .clustering import Clustering
 from .labellers import Exemplars, Labeller
-from .merit import CLEAR_BORDER, Scored, candidate_table, search, votes_by
-from .methods import Clustering
+from .merit import CLEAR_BORDER, Scored, search
 from .sampling import Sample, take_sample
-
-ALIKE = 0.85  # two clusterings with this adjusted Rand index are one answer
-OPEN_BORDER = 0.1  # below this, few rows lie between the groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,35 +79,6 @@ def _sample_and_search(
     with threadpool_limits(1):  # on a sample, threads cost more than they save
         sample = take_sample(X, np.random.default_rng(seed))
         return sample, search(sample, k, seed)
-
-
-def best_three(scored: list[Scored], sample: Sample) -> list[Scored]:
-    """The best; a natural coarser one, if any; then those that the votes most lack."""
-    if len(scored) == 1:
-        return scored
-    alike = rand_indices([each.clustering.labels for each in scored]).clip(min=0)
-    table = candidate_table(scored)
-    kept = [0]
-
-    def keep_best(values: pd.Series) -> None:
-        new = values[alike[np.ix_(values.index, kept)].max(axis=1) < ALIKE]
-        if len(new) and len(kept) < 3:
-            kept.append(int(new.round(9).idxmax()))
-
-    # Any merging of clear clusters is clear too. The silhouette finds a natural one.
-    coarser = table.index[(table.k < table.k[0]) & (table.border < OPEN_BORDER)]
-    if len(coarser):
-        chosen, *others = (
-            sample.silhouette(scored[i].clustering.labels) for i in [0, *coarser]
-        )
-        keep_best(pd.Series(others, coarser).loc[lambda each: each > chosen])
-
-    # A second opinion asks only for clear borders, coarse or fine, and not for a rise.
-    clarity = table.detail * (np.sqrt(CLEAR_BORDER) - np.sqrt(table.border))
-    for merits in table.agreement + clarity, table.merit:
-        served = np.maximum(alike, alike[kept].max(axis=0))
-        keep_best(pd.Series(served @ votes_by(merits)))
-    return [scored[i] for i in sorted(kept)]
 
 
 def _with_labellers(
