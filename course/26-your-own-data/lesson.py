@@ -380,6 +380,7 @@ plt.show()
 # The clusterings with most support are often one answer, found by several methods.
 # It is more useful to see the best answers that really differ, such as one with a few large clusters and one with many small ones.
 # `explore` runs every step so far, and keeps up to three of them, which it calls **candidates**.
+# The first is the winner. The other two are there in case it is wrong, so they come from further votes, which also favour clusters that are tight in some direction.
 # Set `K` if you need a certain number of groups, such as one for each of four salespeople.
 # Set `CANDIDATE` to 1 or 2 to choose another of the candidates in the figure.
 # Either change is fine if you have a reason, and you report it.

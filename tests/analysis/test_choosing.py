@@ -98,6 +98,11 @@ def test_many_crowds_that_touch_are_not_merged_into_a_few():
     assert ari(truth, labels_of(X)[0]) > 0.85
 
 
+def test_more_than_20_crowds_that_only_thin_out_are_offered():
+    X, truth = blobs(grid(5), 1000, spread=0.245)
+    assert max(ari(truth, labels) for labels in labels_of(X)) > 0.8
+
+
 def test_groups_of_one_slanting_shape_are_told_apart_and_label_new_rows():
     rng = np.random.default_rng(0)
     truth = np.arange(900) % 3
