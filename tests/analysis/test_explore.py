@@ -269,7 +269,7 @@ def test_new_rows_may_be_a_file_or_a_series(fit, tmp_path):
 
 
 def test_a_small_difference_is_not_worded_as_a_large_one():
-    income = pd.DataFrame({"income": np.repeat([20.0, 40, 60, 80], 10)})
+    income = pd.DataFrame({"income": np.linspace(20, 80, 40)})
     (line,) = compare_groups(income, np.repeat([0, 1, 2, 3], 10), used=True)
     words = [trait.phrase.removesuffix(" income") for trait in line]
     assert words == ["low", "slightly low", "slightly high", "high"]

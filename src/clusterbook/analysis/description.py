@@ -70,7 +70,7 @@ def describe(
         others, labels, used=False
     )
     rules = find_rules(values, labels, sample)
-    names = name_groups(lines)
+    names = name_groups(lines, labels)
     groups = []
     for place, (label, size) in enumerate(zip(*np.unique(labels, return_counts=True))):
         defining = defining_traits(lines, place)
@@ -99,7 +99,7 @@ def group_names(
     lines = compare_groups(
         _most_telling(prepared.values, labels, sample), labels, used=True
     )
-    return name_groups(lines)
+    return name_groups(lines, labels)
 
 
 def _other_columns(prepared: Prepared) -> pd.DataFrame:

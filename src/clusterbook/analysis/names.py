@@ -3,14 +3,17 @@
 from collections import defaultdict
 
 import numpy as np
+from numpy.typing import NDArray
 
-from clusterbook.analysis.traits import Trait, defining_traits
+from clusterbook.analysis.traits import MOSTLY, Trait, defining_traits
 
 
-def name_groups(lines: list[list[Trait]]) -> list[str]:
+def name_groups(lines: list[list[Trait]], labels: NDArray[np.int64]) -> list[str]:
     """Each group's defining traits, and a figure where two have the same ones."""
+    shares = np.unique(labels, return_counts=True)[1] / len(labels)
     phrases = [
-        _phrases(defining_traits(lines, place)) for place in range(len(lines[0]))
+        _phrases(defining_traits(lines, place), share)
+        for place, share in enumerate(shares)
     ]
     namesakes = defaultdict(list)
     for place, words in enumerate(phrases):
@@ -23,10 +26,13 @@ def name_groups(lines: list[list[Trait]]) -> list[str]:
     return names
 
 
-def _phrases(defining: list[Trait]) -> list[str]:
-    if all(trait.phrase.startswith("middling") for trait in defining):
-        return ["near the average"]
-    return [trait.phrase for trait in defining]
+def _phrases(defining: list[Trait], share: float) -> list[str]:
+    if not all(trait.phrase.startswith("middling") for trait in defining):
+        return [trait.phrase for trait in defining]
+    if share == 1:
+        return ["all the rows"]
+    # A group that holds most rows makes the average, however varied they are.
+    return ["all the other rows" if share >= MOSTLY else "near the average"]
 
 
 def _parting_figures(lines: list[list[Trait]], places: list[int]) -> list[list[str]]:
@@ -42,6 +48,6 @@ def _parting_figures(lines: list[list[Trait]], places: list[int]) -> list[list[s
 
 
 def _figure(trait: Trait) -> str:
-    if trait.measure.startswith("is "):
+    if trait.is_share:
         return f"{trait.column} {trait.measure} in {trait.here}"
     return f"{trait.measure} {trait.column} {trait.here}"

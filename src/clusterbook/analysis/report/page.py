@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import numpy as np
 import pandas as pd
-from sklearn.metrics.cluster import contingency_matrix
 
 from clusterbook.analysis.description import Group, group_names
 from clusterbook.analysis.report.picture import HEIGHT, WIDTH, plane_for
+from clusterbook.analysis.report.relation import relation
 from clusterbook.analysis.traits import Trait
 from clusterbook.analysis.verdict import FEW_ROWS
 from clusterbook.analysis.wording import exact, explained, percent
@@ -70,7 +70,7 @@ def render(analysis: "Analysis") -> str:
                 "rank": rank,
                 "method": explained(choice.method),
                 "small": int((np.bincount(other) < FEW_ROWS).sum()),
-                "relation": _relation(labels[0], other),
+                "relation": relation(labels[0], other),
                 "groups": _outline(prepared, other, analysis.sample),
             }
             for rank, choice, other in list(zip(ranks, analysis.choices, labels))[1:]
@@ -87,14 +87,22 @@ def _outline(
 
 
 def _worth_a_line(line: list[Trait], lines: list[list[Trait]]) -> bool:
-    """Of a category, only the values that vary most; of yes and no, only one."""
+    """Of a column's values, only those that vary most; of yes and no, only one."""
 
     def variation(traits: list[Trait]) -> float:
         return round(max(abs(trait.difference) for trait in traits), 9)
 
-    siblings = [other for other in lines if other[0].column == line[0].column]
-    kept = sorted(siblings, key=variation)
-    return line in kept[-1 if len(siblings) == 2 else -5 :]
+    if not line[0].is_share:
+        return True
+    siblings = [
+        other
+        for other in lines
+        if other[0].column == line[0].column and other[0].is_share
+    ]
+    mirrored = len(siblings) == 2 and all(
+        one.difference * other.difference <= 0 for one, other in zip(*siblings)
+    )
+    return line in sorted(siblings, key=variation)[-1 if mirrored else -5 :]
 
 
 def _examples(prepared: Prepared, group: Group) -> pd.DataFrame:
@@ -124,15 +132,3 @@ def _cell(value: Any) -> str:
     if isinstance(value, float):
         return exact(value if value.is_integer() else float(f"{value:.6g}"))
     return str(value)
-
-
-def _relation(chosen: np.ndarray, other: np.ndarray) -> str:
-    """How another candidate's groups lie against the chosen ones."""
-    shared = contingency_matrix(chosen, other)
-    inside = shared.max(axis=0).sum() / len(chosen)
-    around = shared.max(axis=1).sum() / len(chosen)
-    if shared.shape[1] > shared.shape[0] and inside >= 0.9:
-        return "A finer view, which mostly splits the groups above."
-    if shared.shape[1] < shared.shape[0] and around >= 0.9:
-        return "A coarser view, which mostly merges the groups above."
-    return "It draws the borders in other places."
