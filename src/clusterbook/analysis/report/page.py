@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from clusterbook.analysis.description import Group, group_names
+from clusterbook.analysis.report.colours import colour
 from clusterbook.analysis.report.picture import HEIGHT, WIDTH, plane_for
 from clusterbook.analysis.report.relation import relation
 from clusterbook.analysis.traits import Trait
@@ -24,8 +25,6 @@ EXAMPLE_COLUMNS = 7
 
 
 def fill(template: str, analysis: "Analysis | TextAnalysis", **values: Any) -> str:
-    from clusterbook.plots import colour  # matplotlib is slow to import
-
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
         autoescape=True,
