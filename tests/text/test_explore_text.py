@@ -242,3 +242,13 @@ def test_a_name_leaves_out_words_that_few_of_the_group_hold():
     division = Division(np.eye(2), 0, 0, np.ones(2))
     groups = name_groups(texts, np.eye(2)[own], own, division, np.bincount(own))
     assert groups[0].name == "untitled"
+
+
+def test_one_row_may_be_a_dict_or_a_series():
+    table = tickets()
+    analysis = explore(table, text="Message", k=3, model="lsa")
+    for i, row in table[:3].iterrows():
+        for new in row, row.to_dict(), [row.to_dict()], table[i:][:1].to_dict("list"):
+            assert analysis.predict(new).tolist() == [analysis.labels[i]]
+    with pytest.raises(ValueError, match="no column 'Message'"):
+        analysis.assign({"note": "late parcel"})

@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -19,14 +19,22 @@ from clusterbook.datasets import open_table
 from clusterbook.datasets.preparing.codings import Floats
 from clusterbook.datasets.preparing.recipe import Recipe, full_enough
 from clusterbook.datasets.preparing.totals import total_rows
-from clusterbook.datasets.preparing.values import as_table, quoted, spelt, tidy_table
+from clusterbook.datasets.preparing.values import (
+    as_table,
+    key,
+    quoted,
+    spelt,
+    tidy_table,
+)
 
 FILE = "analysis.json"
 FORMAT, VERSION = "clusterbook analysis", 1
 UNLABELLED = -1
 BLOCK_CELLS = 3_000_000
 
-NewRows: TypeAlias = pd.DataFrame | pd.Series | str | os.PathLike[str]
+NewRows: TypeAlias = (
+    pd.DataFrame | pd.Series | Mapping[Any, Any] | str | os.PathLike[str]
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +61,8 @@ class Model:
     def predict(self, table: NewRows) -> pd.Series:
         """A label for each row, on the table's index.
 
-        A Series is one row, and a path is read as the fit's own file was.
+        A Series or a dict of single values is one row, and a path is read as the fit's
+        own file was.
         A total row, or one that lacks over half of the columns, gets -1. A value that
         the fit never saw counts as a gap, with a warning. A missing column is a
         ValueError. `assign` also flags unusual rows.
@@ -97,10 +106,7 @@ class Model:
     def _as_table(self, rows: NewRows) -> pd.DataFrame:
         if isinstance(rows, str | os.PathLike):
             return open_table(rows, like=self.schema).table
-        # If the fit used one column, a Series is that column.
-        if isinstance(rows, pd.Series) and len(self.recipe.codings) > 1:
-            return rows.to_frame().T.infer_objects()
-        return as_table(rows)
+        return rows_as_table(rows, [coding.name for coding in self.recipe.codings])
 
     def unknown_values(self, table: pd.DataFrame) -> list[str]:
         """A message for each column that holds values which the fit can't place."""
@@ -133,6 +139,24 @@ class Model:
         recipe = Recipe.from_data(data["preparation"])
         labeller = Labeller.from_data(data["labeller"])
         return cls(data["level"], recipe, labeller, data["reach"], data["schema"])
+
+
+def rows_as_table(rows: Any, columns: Sequence[Any]) -> pd.DataFrame:
+    """New rows as a table, for a fit that used these columns."""
+    if isinstance(rows, Mapping):
+        single = not any(map(pd.api.types.is_list_like, rows.values()))
+        return as_table([dict(rows)] if single else dict(rows))
+    if isinstance(rows, pd.Series) and is_row(rows, columns):
+        return rows.to_frame().T.infer_objects()
+    return as_table(rows)
+
+
+def is_row(series: pd.Series, columns: Sequence[Any]) -> bool:
+    """If a fit used one column, a Series is that column, unless its index names it."""
+    if len(columns) > 1:
+        return True
+    names = (name for name in series.index if isinstance(name, str))
+    return key(columns[0]) in map(key, names) and key(series.name) != key(columns[0])
 
 
 def group_word(level: str) -> str:

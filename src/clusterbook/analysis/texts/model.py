@@ -2,18 +2,24 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from clusterbook.analysis.model import UNLABELLED, NewRows, group_word
+from clusterbook.analysis.model import (
+    UNLABELLED,
+    NewRows,
+    group_word,
+    is_row,
+    rows_as_table,
+)
 from clusterbook.analysis.progress import announce
 from clusterbook.analysis.texts.grouping import nearest
 from clusterbook.datasets import open_table
-from clusterbook.datasets.preparing.values import as_table, key, listed, spelt
+from clusterbook.datasets.preparing.values import key, listed, spelt
 from clusterbook.text import representations
 from clusterbook.text.representations import Representation, Vectors
 from clusterbook.text.words import tokens, without_markup
@@ -51,6 +57,7 @@ class TextModel:
     def predict(self, table: NewRows | list[str]) -> pd.Series:
         """A label for each row of a table or file, or each text of a list or Series.
 
+        A dict of single values is one row, as is a Series whose index names the column.
         A text that is empty, or has no word that LSA knows, gets -1.
         """
         return self.assign(table)[self.word]
@@ -81,9 +88,14 @@ class TextModel:
     def _cells(self, rows: NewRows | list[str]) -> pd.Series:
         if isinstance(rows, str | os.PathLike):
             rows = open_table(rows, like=self.schema).table
-        if isinstance(rows, pd.DataFrame):
-            return text_column(as_table(rows), self.column)
-        return rows if isinstance(rows, pd.Series) else pd.Series(rows, dtype=object)
+        if isinstance(rows, pd.Series):
+            if not is_row(rows, [self.column]):
+                return rows
+        elif not isinstance(rows, pd.DataFrame | Mapping):
+            cells = pd.Series(rows, dtype=object)
+            if not any(isinstance(cell, Mapping) for cell in cells):
+                return cells
+        return text_column(rows_as_table(rows, [self.column]), self.column)
 
     def to_json(self) -> str:
         """The text of the file that `load` reads."""
