@@ -5,6 +5,7 @@ text, so that each distinct cell is looked at once. An empty cell is NaN in both
 """
 
 from decimal import Decimal
+from itertools import accumulate, takewhile
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from python_calamine import CellError
 
 #: A file's layout is judged from this many rows at each end.
 SAMPLE_ROWS = 200
+
+#: A message shows about this many characters of a row.
+SHOWN = 60
 
 #: UTF-8 never uses this byte, so it can stand between cells.
 BREAK = b"\xff"
@@ -69,4 +73,20 @@ def text_rows(cells: pd.DataFrame) -> Rows:
 
 
 def show(row: list[str]) -> str:
-    return repr(" | ".join(filter(None, row))[:60])
+    """The start of a row, for a message. Only a first cell is ever cut short."""
+    cells = [_rounded(cell) for cell in row if cell]
+    text = " | ".join(cells)
+    if len(text) <= SHOWN:
+        return repr(text)
+    if len(cells[0]) > SHOWN:
+        return repr(f"{cells[0][:SHOWN]}...")
+    starts = accumulate(cells, "{} | {}".format)
+    *_, longest = takewhile(lambda start: len(start) <= SHOWN, starts)
+    return repr(f"{longest} | ...")
+
+
+def _rounded(cell: str) -> str:
+    """A stored sum, without the error in its last digits that a spreadsheet hides."""
+    if isinstance(cell, StoredNumber) and "." in cell:
+        return f"{float(cell):.14g}"
+    return cell
