@@ -219,8 +219,10 @@ def test_k_and_the_candidate_can_be_chosen(fit):
     second = explore(table, candidate=1)
     assert second.labels.equals(analysis.candidates[1])
     assert second.predict(table).equals(second.labels)
-    with pytest.raises(ValueError, match="no candidate 3"):
+    with pytest.raises(ValueError, match=r"no candidate 3\. Choose 0, 1 or 2\."):
         explore(table[:30], candidate=3)
+    with pytest.raises(ValueError, match="The only one is 0"):
+        explore(table[:30], k=1, candidate=1)
 
 
 @pytest.mark.parametrize(
@@ -266,6 +268,38 @@ def test_new_rows_may_be_a_file_or_a_series(fit, tmp_path):
     assert analysis.predict(tmp_path / "new.csv").tolist() == analysis.labels.tolist()
     for name in table.index[:5]:
         assert analysis.predict(table.loc[name]).equals(analysis.labels[[name]])
+
+
+def test_a_new_row_may_be_a_dict(fit):
+    table, _, analysis = fit
+    for name in table.index[:4]:
+        row, label = table.loc[name].to_dict(), analysis.labels[name]
+        assert analysis.predict(row).tolist() == [label]
+        assert analysis.assign(row | {"plan": None})["cluster"].tolist() == [label]
+    columns = table[:4].to_dict("list")
+    assert analysis.predict(columns).tolist() == analysis.labels[:4].tolist()
+    with pytest.raises(ValueError, match="lacks columns"):
+        analysis.predict({"spend": 3})
+
+
+def test_a_fit_on_one_column_tells_a_row_from_that_column(fit):
+    table = fit[0]
+    analysis = explore(table, ["spend"], k=2)
+    assert analysis.predict(table["spend"]).equals(analysis.labels)
+    for row in table.iloc[0], table.iloc[0].to_dict():
+        assert analysis.predict(row).tolist() == analysis.labels[:1].tolist()
+
+
+def test_one_row_is_refused_for_being_too_few():
+    with pytest.raises(ValueError, match="needs 6 rows, and the table has 1"):
+        explore(pd.DataFrame({"age": [31.5], "plan": ["basic"]}))
+
+
+def test_many_groups_each_have_a_colour_and_go_by_one_word():
+    analysis = explore(np.random.default_rng(0).normal(size=(150, 2)), k=25)
+    picture = BeautifulSoup(analysis.report(), "html.parser").svg
+    assert len({path["fill"] for path in picture.select("path")}) == 25
+    assert analysis.verdict.cautions[-1].endswith(", Segment 24.")
 
 
 def test_a_small_difference_is_not_worded_as_a_large_one():

@@ -13,6 +13,7 @@ from clusterbook.analysis.progress import announce
 from clusterbook.analysis.result import Analysis
 from clusterbook.analysis.texts.result import TextAnalysis
 from clusterbook.analysis.texts.routine import explore_text
+from clusterbook.analysis.wording import no_candidate
 from clusterbook.datasets import Source, open_table, prepare_table
 from clusterbook.datasets.files.schema import schema_of
 from clusterbook.datasets.preparing.recipe import steady_sample
@@ -102,10 +103,7 @@ def explore(
     points = recipe.points(values.iloc[sample])
     choices = shortlist(points, k, random_state)
     if candidate not in range(len(choices)):
-        raise ValueError(
-            f"There is no candidate {candidate}. They count from 0, and this table "
-            f"has {len(choices)}."
-        )
+        raise ValueError(no_candidate(candidate, len(choices)))
     choices.insert(0, choices.pop(candidate))
 
     labels = np.full((len(choices), n_rows), UNLABELLED)

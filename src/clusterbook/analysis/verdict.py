@@ -8,6 +8,7 @@ from typing import Any
 from clusterbook.analysis.choosing import Candidate
 from clusterbook.analysis.choosing.merit import CLEAR_BORDER
 from clusterbook.analysis.description import Group
+from clusterbook.analysis.model import group_word
 from clusterbook.datasets.preparing.values import quoted
 from clusterbook.evaluation import Evidence
 
@@ -88,7 +89,8 @@ def verdict_on(
         cautions.append(
             f"{choice.k} is at or near the most that were tried, so there may be more."
         )
-    return Verdict(headline, meaning, cautions + too_small(groups), subject is not None)
+    cautions += too_small(groups, group_word(evidence.level))
+    return Verdict(headline, meaning, cautions, subject is not None)
 
 
 def _why_none(evidence: Evidence, rows: int) -> str:
@@ -102,9 +104,11 @@ def _why_none(evidence: Evidence, rows: int) -> str:
     )
 
 
-def too_small(groups: Sequence[Any]) -> list[str]:
+def too_small(groups: Sequence[Any], word: str) -> list[str]:
     """A caution about small groups, if there are any."""
-    small = ", ".join(f"group {g.label}" for g in groups if g.size < FEW_ROWS)
+    small = ", ".join(
+        f"{word.capitalize()} {g.label}" for g in groups if g.size < FEW_ROWS
+    )
     return (
         [f"Too small to rely on, at under {FEW_ROWS} rows: {small}."] if small else []
     )

@@ -24,6 +24,12 @@ def row_count(count: int) -> str:
     return "1 row" if count == 1 else f"{count:,} rows"
 
 
+def no_candidate(asked: int, count: int) -> str:
+    *first, last = map(str, range(count))
+    offer = f"Choose {', '.join(first)} or {last}" if first else "The only one is 0"
+    return f"There is no candidate {asked}. {offer}."
+
+
 def figure(value: float, spread: float = 0) -> str:
     """Three significant digits, or more if they are needed to show `spread`."""
     if not np.isfinite(value):

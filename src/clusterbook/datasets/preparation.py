@@ -153,6 +153,11 @@ def prepare_table(
         raise ValueError(
             f"The table has {table.shape[1]:,} columns. The limit is {MOST_COLUMNS:,}."
         )
+    # In so few rows, columns pass for constants or IDs, and would get the blame.
+    if len(table) < MIN_ROWS:
+        raise ValueError(
+            f"Clustering needs {MIN_ROWS} rows, and the table has {len(table)}."
+        )
     audit = audit_table(table)
     chosen, left_out = choose_columns(audit, columns, exclude)
     values, codes = usable_values(audit, chosen)

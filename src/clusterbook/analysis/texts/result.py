@@ -87,7 +87,7 @@ class TextAnalysis:
             ) + f" Use the {groups} below only as piles to read, and not as findings."
         column, representation = self.model.column, self.model.representation
         meaning += f" The column {column!r} was read by {representation}."
-        cautions = [*self.cautions, *too_small(self.groups)]
+        cautions = [*self.cautions, *too_small(self.groups, word)]
         if shaky := [group.label for group in self.groups if group.recovered < SHAKY]:
             cautions.append(
                 f"These {word}s change much when only half of the texts are used, so "

@@ -19,7 +19,7 @@ from clusterbook.analysis.texts.model import (
 )
 from clusterbook.analysis.texts.naming import name_groups
 from clusterbook.analysis.texts.result import TextAnalysis
-from clusterbook.analysis.wording import percent
+from clusterbook.analysis.wording import no_candidate, percent
 from clusterbook.datasets import Source
 from clusterbook.datasets.files.schema import schema_of
 from clusterbook.text import embedding
@@ -73,10 +73,7 @@ def explore_text(
         else [_checked(k, rows)]
     )
     if candidate not in range(len(sizes)):
-        raise ValueError(
-            f"There is no candidate {candidate}. They count from 0, and these texts "
-            f"have {len(sizes)}."
-        )
+        raise ValueError(no_candidate(candidate, len(sizes)))
     sizes.insert(0, sizes.pop(candidate))
     if k is None and len(rows) <= grouping.SEARCHED:
         divisions = [next(each for each in tried if each.k == size) for size in sizes]
