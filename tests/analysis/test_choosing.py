@@ -262,3 +262,8 @@ def test_no_group_is_empty_among_values_of_vastly_different_size(k):
     for X in far, np.geomspace(1e-12, 1e12, 60)[:, None]:
         for each in shortlist(X, k):
             assert len(set(each.labeller.predict(X))) == each.k == (k or each.k)
+
+
+def test_a_split_vote_is_a_close_call_and_plain_groups_are_not():
+    assert not shortlist(blobs(TRIANGLE, 150)[0])[0].close_call
+    assert shortlist(np.random.default_rng(0).uniform(size=(300, 6)))[0].close_call

@@ -35,3 +35,14 @@ def test_a_repeated_name_that_makes_no_clumps_changes_nothing():
     table = months(0, apart=8)
     table["shop"] = np.random.default_rng(0).choice([f"S{i}" for i in range(22)], 240)
     assert explore(table, k=2).verdict.headline == SEPARATE
+
+
+def test_a_few_recurring_names_describe_the_groups_that_they_did_not_form():
+    rng = np.random.default_rng(0)
+    city = np.repeat(["Oslo", "Riga", "Lima", "Doha", "Pune", "Suva"], 40)
+    heat = rng.normal(size=(240, 2)) + 9 * np.isin(city, ["Oslo", "Riga"])[:, None]
+    days = np.tile(pd.date_range("2024-01-01", periods=40), 6)
+    table = pd.DataFrame(heat, columns=["heat", "rain"]).assign(city=city, date=days)
+    analysis = explore(table, k=2)
+    assert "city" in analysis.prepared.left_out
+    assert analysis.description.table.loc["city (is Oslo) *", 1] == "50%"

@@ -240,3 +240,18 @@ def test_stopping_early_changes_no_verdict(n_rows):
         assert finding.p_value == combine(list(deep))
         assert finding.overlapping == (combine(list(np.minimum(deep, shallow))) <= 0.4)
     assert stopped > 30
+
+
+def test_a_valley_in_answers_names_its_columns_and_no_others():
+    rng = np.random.default_rng(0)
+    says_yes = (np.arange(400) % 2 == 0)[:, None] ^ (rng.random((400, 5)) < 0.03)
+    table = pd.DataFrame(np.where(says_yes, "yes", "no"), columns=list("bcdef"))
+    table.insert(0, "age", rng.normal(size=400))
+    table.insert(3, "coin", rng.choice(["heads", "tails"], 400))
+    assert "The valley is in b, c, d, e, f." in cluster_evidence(table).reason
+
+
+def test_a_valley_that_is_fuller_than_its_ends_is_not_counted_out():
+    full = Split(Tally(np.array([0, 5, 9]), np.ones(3)))
+    finding = over_splits(lambda *_: full, 100, np.random.RandomState(0), "here")
+    assert "no emptier than level ground" in finding.grounds

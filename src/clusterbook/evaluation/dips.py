@@ -72,6 +72,7 @@ class Split(NamedTuple):
     p_separated: float = 1.0
     p_overlapping: float = 1.0
     way_round: bool = False
+    columns: tuple[int, ...] = ()  # the valley's, if the test picks some out
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ class Finding:
     splits: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=SPLIT_COLUMNS)
     )
+    columns: tuple[int, ...] = ()
 
 
 def combine(p_values: list[float]) -> float:
@@ -128,6 +130,11 @@ def over_splits(
     typical = sorted(splits, key=lambda split: split[1:3])[rank]
     if typical.tally is None:
         grounds = f"no valley {place} could be proposed"
+    elif not typical.tally.is_below(1):
+        grounds = (
+            f"the best valley {place} was no emptier than {flat} would leave it, "
+            "among the held-out rows"
+        )
     else:
         grounds = (
             f"the best valley {place} held {typical.tally.counts[1]} of the held-out "
@@ -140,4 +147,4 @@ def over_splits(
         for tally, p, *_ in splits
     ]
     table = pd.DataFrame(rows, columns=SPLIT_COLUMNS)
-    return Finding(p_value, grounds, p_shallow <= SUGGESTIVE, table)
+    return Finding(p_value, grounds, p_shallow <= SUGGESTIVE, table, typical.columns)

@@ -172,10 +172,14 @@ def cluster_evidence(
         splits = Finding(np.nan, why).splits
         return Evidence("none", summary, reason, np.nan, (), len(table), n_used, splits)
 
-    level, finding, p_value = _weigh(tests)
+    level, (finding, _, its_columns), p_value = _weigh(tests)
     seen = np.any([test.columns for test in tests], axis=0)
     columns = tuple(table.columns[np.sort(sample.columns[seen])])
-    reason = _explain(level, finding, p_value) + _name(columns, table) + sample.note
+    reason = _explain(level, finding, p_value)
+    if level != "none" and finding.columns:
+        telling = np.sort(sample.columns[its_columns][list(finding.columns)])
+        reason += f" The valley is in {_listed(table.columns[telling])}."
+    reason += _name(columns, table) + sample.note
     splits = tests[0].finding.splits if finding.splits.empty else finding.splits
     return Evidence(
         level, SUMMARIES[level], reason, p_value, columns, len(table), n_used, splits
@@ -224,17 +228,17 @@ def _run_tests(
     return tests
 
 
-def _weigh(tests: list[_Test]) -> tuple[Level, Finding, float]:
-    """The level, the finding that explains it, and a weighted Bonferroni p-value."""
+def _weigh(tests: list[_Test]) -> tuple[Level, _Test, float]:
+    """The level, the test that explains it, and a weighted Bonferroni p-value."""
     strongest = min(tests, key=lambda test: test.finding.p_value / test.weight)
     share = strongest.weight / sum(test.weight for test in tests)
     p_value = min(1.0, strongest.finding.p_value / share)
     if p_value <= SIGNIFICANT:
-        return "separated", strongest.finding, p_value
+        return "separated", strongest, p_value
     for test in tests:
         if test.finding.overlapping:
-            return "overlapping", test.finding, p_value
-    return "none", tests[0].finding, p_value
+            return "overlapping", test, p_value
+    return "none", tests[0], p_value
 
 
 def _why_untestable(sample: Sample) -> str:
@@ -261,10 +265,11 @@ def _explain(level: Level, finding: Finding, p_value: float) -> str:
 
 
 def _name(columns: tuple[Hashable, ...], table: pd.DataFrame) -> str:
-    def listed(names: Any) -> str:
-        more = f" and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
-        return ", ".join(map(str, names[:MAX_NAMED])) + more
-
     unseen = [name for name in table.columns if name not in columns]
-    others = f" Not tested: {listed(unseen)}." if unseen else ""
-    return f" Columns tested: {listed(columns)}.{others}"
+    others = f" Not tested: {_listed(unseen)}." if unseen else ""
+    return f" Columns tested: {_listed(columns)}.{others}"
+
+
+def _listed(names: Any) -> str:
+    more = f" and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
+    return ", ".join(map(str, names[:MAX_NAMED])) + more

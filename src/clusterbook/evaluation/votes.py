@@ -56,25 +56,27 @@ def find_split_vote(
             for group in np.unique(labels)
         ]
         placed = [
-            (*_place_windows(votes[proposing]), votes)
-            for votes in ballots
-            if votes.shape[1] >= MIN_VOTERS
+            (*_place_windows(votes[proposing]), votes, voters)
+            for votes, voters in ballots
+            if len(voters) >= MIN_VOTERS
         ]
         if not placed:
             return Split()
-        _, edges, votes = min(placed, key=lambda found: found[0])
+        _, edges, votes, voters = min(placed, key=lambda found: found[0])
         widths = _widths(votes, edges)
         tally = Tally(_counts(votes[held_out], edges), widths)
         deep = Tally(_counts(votes, edges), widths).is_below(DEEP)
         p_value = tally.p_value(rng.uniform())
-        return Split(tally, p_value if deep else 1, p_value)
+        return Split(tally, p_value if deep else 1, p_value, columns=voters)
 
     place, flat = "between two patterns of answers", "one trait behind them all"
     return over_splits(test, len(codes), rng, place, flat)
 
 
-def _ballot(codes: Integers, ordered: Any, proposing: Integers, inside: Any) -> Any:
-    """For each row and telling column, whether the answer is typical of a group."""
+def _ballot(
+    codes: Integers, ordered: Any, proposing: Integers, inside: Any
+) -> tuple[Any, tuple[int, ...]]:
+    """Whether each answer in the telling columns is typical of a group, and those."""
     leads = [
         np.bincount(c[proposing[inside]], minlength=c.max() + 1) / inside.sum()
         - np.bincount(c[proposing[~inside]], minlength=c.max() + 1) / (~inside).sum()
@@ -83,13 +85,14 @@ def _ballot(codes: Integers, ordered: Any, proposing: Integers, inside: Any) -> 
     backing = [_backing(lead, ranked) for lead, ranked in zip(leads, ordered)]
     strength = np.array([lead[backs].sum() for lead, backs in zip(leads, backing)])
     votes = np.empty((len(codes), 0), dtype=bool)
+    voters: tuple[int, ...] = ()
     for j in np.argsort(-strength, kind="stable")[:MAX_VOTERS]:
         if strength[j] >= TELLING:
             more = np.column_stack([votes, backing[j][codes[:, j]]])
             # Votes that pull against each other would cancel, and fake a valley.
             if np.min(np.corrcoef(more[proposing].T)) >= MIN_AGREEMENT:
-                votes = more
-    return votes
+                votes, voters = more, (*voters, int(j))
+    return votes, voters
 
 
 def _backing(lead: Floats, ordered: bool) -> Any:

@@ -13,17 +13,22 @@ from .labellers import Exemplars, Labeller
 from .merit import CLEAR_BORDER, Scored, search
 from .sampling import Sample, take_sample
 
+# Below this, another seed often gives another answer: see docs/performance.md.
+SETTLED_SUPPORT = 0.8
+
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     """One way to group the rows. Its labels are ``labeller.predict(X)``.
 
     ``at_edge`` is true when k is the largest that was tried, or close to it.
+    ``close_call`` is true when the vote for the first choice was split.
     """
 
     method: str
     k: int
     at_edge: bool
+    close_call: bool
     reason: str
     merit: float
     measures: dict[str, float]
@@ -51,6 +56,7 @@ def shortlist(
             method=each.clustering.method,
             k=each.clustering.k,
             at_edge=each.at_edge,
+            close_call=scored[0].support < SETTLED_SUPPORT,
             reason=_reason(each, next(iter(kept)), scored),
             merit=each.merit,
             measures=each.measures,
@@ -131,7 +137,7 @@ def _reason(this: Scored, best: Scored, scored: list[Scored]) -> str:
         sentences.append(f"Few rows, if any, lie between its {k} groups.")
     elif this.border < CLEAR_BORDER:
         most = "most of " if k > 2 else ""
-        sentences.append(f"The rows thin out between {most}its {k} groups.")
+        sentences.append(f"The rows seem to thin out between {most}its {k} groups.")
     else:
         whose = "Some or all of its" if k > 2 else "Its"
         sentences.append(f"{whose} {k} groups run into each other.")

@@ -30,7 +30,7 @@ REASONS = {
     "constant": "the same in every row",
     "empty": "empty",
 }
-NAMES = "names, which tell rows apart but don't describe them"
+NAMES = "names, which say whose a row is but not what it is like"
 COPY = "the same as {!r}, on another scale"
 UNRELATED = "too little related to any other column to help form groups"
 
