@@ -548,7 +548,7 @@ analysis.description.table
 
 # %% [markdown]
 # A number is shown by its mean, or by its median if it has a long tail, since a few large values would pull the mean away from every ordinary row.
-# A category is shown by the share of the group that has each value.
+# A category or a rating is shown by the share of the group that gave certain answers.
 #
 # The lines with no star describe the groups, and prove nothing: clusters always differ in the columns that made them.
 # A star marks a column that the clustering never saw.

@@ -413,3 +413,9 @@ def test_a_scale_that_ratings_share_is_written_once():
     assert [note for note in notes if "Poor" in note] == [
         f"Ratings scored in the order {' < '.join(SCALE)}: food, room, bar."
     ]
+
+
+def test_the_verdict_warns_of_a_close_choice_and_only_then(fit):
+    even = np.random.default_rng(0).uniform(size=(300, 6))
+    assert "The choice was close" in explore(even).report()
+    assert "The choice was close" not in fit[2].report()

@@ -85,6 +85,11 @@ def verdict_on(
             "Some of these clusters run into each other, so the real border may lie "
             "elsewhere. Look at the other candidates too."
         )
+    if choice.close_call:
+        cautions.append(
+            "The choice was close. Quite different groupings scored nearly as well, so "
+            "another seed or a small change to the table may give other groups."
+        )
     if choice.at_edge:
         cautions.append(
             f"{choice.k} is at or near the most that were tried, so there may be more."
