@@ -419,3 +419,11 @@ def test_the_verdict_warns_of_a_close_choice_and_only_then(fit):
     even = np.random.default_rng(0).uniform(size=(300, 6))
     assert "The choice was close" in explore(even).report()
     assert "The choice was close" not in fit[2].report()
+
+
+def test_the_verdict_says_which_answers_hold_the_gap():
+    rng = np.random.default_rng(0)
+    says_yes = (np.arange(300) % 2 == 0)[:, None] ^ (rng.random((300, 4)) < 0.02)
+    table = pd.DataFrame(np.where(says_yes, "yes", "no"), columns=list("abcd"))
+    meaning = explore(table.assign(age=rng.normal(size=300)), k=2).verdict.meaning
+    assert "real gap in 'a', 'b', 'c', 'd'. " in meaning

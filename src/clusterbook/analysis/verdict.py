@@ -54,10 +54,10 @@ def verdict_on(
         )
     elif evidence.level == "separated":
         headline = "The rows fall into separate groups"
+        where = quoted(evidence.valley_in, NAMED_COLUMNS) or "the data"
         meaning = (
-            f"Here they are {division}. A test found at least one real "
-            "gap in the data. It doesn't vouch for every border, or for the number "
-            "of groups."
+            f"Here they are {division}. A test found at least one real gap in "
+            f"{where}. It doesn't vouch for every border, or for the number of groups."
         )
     elif evidence.level == "overlapping":
         headline = "There are signs of groups, but they overlap"

@@ -89,6 +89,8 @@ class Evidence(Levelled):
         ``valley``, ``end``), the ``expected`` count in the valley were it as dense
         as the thinner end, and the ``p_value``. Splitting stops once the verdict
         is settled.
+    valley_in : tuple
+        The columns that hold the valley, if it was found among categories or ratings.
     """
 
     level: Level
@@ -99,6 +101,7 @@ class Evidence(Levelled):
     n_rows: int
     n_used: int
     splits: pd.DataFrame = field(repr=False)
+    valley_in: tuple[Hashable, ...] = field(default=(), repr=False)
 
 
 def cluster_evidence(
@@ -175,14 +178,14 @@ def cluster_evidence(
     level, (finding, _, its_columns), p_value = _weigh(tests)
     seen = np.any([test.columns for test in tests], axis=0)
     columns = tuple(table.columns[np.sort(sample.columns[seen])])
-    reason = _explain(level, finding, p_value)
-    if level != "none" and finding.columns:
-        telling = np.sort(sample.columns[its_columns][list(finding.columns)])
-        reason += f" The valley is in {_listed(table.columns[telling])}."
-    reason += _name(columns, table) + sample.note
+    telling = list(finding.columns) if level != "none" else []
+    valley_in = tuple(table.columns[np.sort(sample.columns[its_columns][telling])])
+    where = f" The valley is in {_listed(valley_in)}." if valley_in else ""
+    reason = _explain(level, finding, p_value) + where + _name(columns, table)
     splits = tests[0].finding.splits if finding.splits.empty else finding.splits
+    words = SUMMARIES[level], reason + sample.note
     return Evidence(
-        level, SUMMARIES[level], reason, p_value, columns, len(table), n_used, splits
+        level, *words, p_value, columns, len(table), n_used, splits, valley_in
     )
 
 
