@@ -37,12 +37,16 @@ def test_a_repeated_name_that_makes_no_clumps_changes_nothing():
     assert explore(table, k=2).verdict.headline == SEPARATE
 
 
-def test_a_few_recurring_names_describe_the_groups_that_they_did_not_form():
+@pytest.mark.parametrize(
+    "six",
+    [["Oslo", "Riga", "Lima", "Doha", "Pune", "Suva"], list("ABCDEF"), range(701, 707)],
+)
+def test_a_few_recurring_ids_describe_the_groups_that_they_did_not_form(six):
     rng = np.random.default_rng(0)
-    city = np.repeat(["Oslo", "Riga", "Lima", "Doha", "Pune", "Suva"], 40)
-    heat = rng.normal(size=(240, 2)) + 9 * np.isin(city, ["Oslo", "Riga"])[:, None]
+    city = np.repeat(six, 40)
+    heat = rng.normal(size=(240, 2)) + 9 * np.isin(city, six[:2])[:, None]
     days = np.tile(pd.date_range("2024-01-01", periods=40), 6)
     table = pd.DataFrame(heat, columns=["heat", "rain"]).assign(city=city, date=days)
     analysis = explore(table, k=2)
     assert "city" in analysis.prepared.left_out
-    assert analysis.description.table.loc["city (is Oslo) *", 1] == "50%"
+    assert analysis.description.table.loc[f"city (is {six[0]}) *", 1] == "50%"

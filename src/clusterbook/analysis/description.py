@@ -17,7 +17,7 @@ from clusterbook.analysis.traits import (
 from clusterbook.analysis.wording import percent
 from clusterbook.datasets import Prepared
 from clusterbook.datasets.preparing.fitting import as_category, gap_codes
-from clusterbook.datasets.preparing.kinds import MAX_CATEGORIES, holds_names
+from clusterbook.datasets.preparing.kinds import MAX_CATEGORIES
 
 MOST_COLUMNS = 40  # of those used, and as many again of the others
 TYPICAL_ROWS = 3
@@ -105,18 +105,17 @@ def group_names(
 def _other_columns(prepared: Prepared) -> pd.DataFrame:
     """The columns that didn't form the groups, but can describe them."""
     audit, columns = prepared.audit, {}
-    names = [n for n in audit.of_kind("ID") if holds_names(n, audit.values[n])]
-    # A few names that recur, such as cities over many days, may be all that groups are.
-    recurring = [n for n in names if audit.values[n].nunique() < len(audit.values) / 4]
-    kinds = "number", "total", "rating", "category", "label"
-    for name in [*audit.of_kind(*kinds), *recurring]:
+    few = min(MAX_CATEGORIES, len(prepared.values) / 4)
+    # A few IDs that recur, such as cities over many days, may be all that groups are.
+    ids = [n for n in audit.of_kind("ID") if audit.columns["distinct"][n] <= few]
+    codes = [*audit.of_kind("category", "label"), *ids]
+    for name in [*audit.of_kind("number", "total", "rating"), *codes]:
         if name in prepared.left_out:
             column = audit.values[name][prepared.used].reset_index(drop=True)
             if column.dtype.kind == "f":
-                coded = name in audit.of_kind("category", "label")
                 column = (
                     as_category(column)
-                    if coded
+                    if name in codes
                     else column.mask(column.isin(gap_codes(column)))
                 )
             if column.dtype.kind == "f" or column.nunique() <= MAX_CATEGORIES:
