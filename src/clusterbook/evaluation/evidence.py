@@ -180,12 +180,12 @@ def cluster_evidence(
     columns = tuple(table.columns[np.sort(sample.columns[seen])])
     telling = list(finding.columns) if level != "none" else []
     valley_in = tuple(table.columns[np.sort(sample.columns[its_columns][telling])])
-    where = f" The valley is in {_listed(valley_in)}." if valley_in else ""
-    reason = _explain(level, finding, p_value) + where + _name(columns, table)
+    reason = _explain(level, finding, p_value)
+    reason += _name(valley_in, columns, table) + sample.note
     splits = tests[0].finding.splits if finding.splits.empty else finding.splits
-    words = SUMMARIES[level], reason + sample.note
+    summary = SUMMARIES[level]
     return Evidence(
-        level, *words, p_value, columns, len(table), n_used, splits, valley_in
+        level, summary, reason, p_value, columns, len(table), n_used, splits, valley_in
     )
 
 
@@ -267,10 +267,13 @@ def _explain(level: Level, finding: Finding, p_value: float) -> str:
     return f"{HEADLINES[level]}: {finding.grounds}{ending[level]}"
 
 
-def _name(columns: tuple[Hashable, ...], table: pd.DataFrame) -> str:
+def _name(
+    valley_in: tuple[Hashable, ...], columns: tuple[Hashable, ...], table: pd.DataFrame
+) -> str:
+    where = f" The valley is in {_listed(valley_in)}." if valley_in else ""
     unseen = [name for name in table.columns if name not in columns]
     others = f" Not tested: {_listed(unseen)}." if unseen else ""
-    return f" Columns tested: {_listed(columns)}.{others}"
+    return f"{where} Columns tested: {_listed(columns)}.{others}"
 
 
 def _listed(names: Any) -> str:
