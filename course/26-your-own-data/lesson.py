@@ -380,7 +380,9 @@ plt.show()
 # The clusterings with most support are often one answer, found by several methods.
 # It is more useful to see the best answers that really differ, such as one with a few large clusters and one with many small ones.
 # `explore` runs every step so far, and keeps up to three of them, which it calls **candidates**.
-# The first is the winner. The other two are there in case it is wrong, so they come from further votes, which also favour clusters that are tight in some direction.
+# The first is the winner. The other two are there in case it is wrong, so they are picked to score well and to be unlike it.
+# If the winner's support is under 0.8, the result also says that the choice was close.
+#
 # Set `K` if you need a certain number of groups, such as one for each of four salespeople.
 # Set `CANDIDATE` to 1 or 2 to choose another of the candidates in the figure.
 # Either change is fine if you have a reason, and you report it.
@@ -515,8 +517,9 @@ from sklearn.metrics import adjusted_rand_score
 
 from clusterbook.analysis.choosing.merit import USUAL_K
 from clusterbook.analysis.choosing.sampling import SAMPLE_ROWS
+from clusterbook.analysis.choosing.shortlisting import SETTLED_SUPPORT
 
-assert (USUAL_K, SAMPLE_ROWS) == (20, 2000)
+assert (USUAL_K, SAMPLE_ROWS, SETTLED_SUPPORT) == (20, 2000, 0.8)
 assert np.allclose(
     board.eval("detail * rise + cohesion + 1.2 * agreement"), board["merit"]
 )
